@@ -28,6 +28,7 @@ from codegen.rules.scan import TAG, environment_dependent
 from codegen.rules.sources import source_uses
 from codegen.rules.templates import Templates
 from codegen.rules.uses import Use
+from codegen.wording import listing
 
 SETUPS = {
     "production": "It compares what the pull request changes with production.",
@@ -80,6 +81,8 @@ def plan(project: Project, dbt: Dbt, options: Options) -> Plan:
     )
     adapter = {"type": manifest.metadata.adapter_type}
     targets = pull_request_targets(profile.outputs[copied] if copied else adapter)
+    if setup == "production":
+        del targets["pr_base"]
 
     templates = Templates(project, dbt.vars)
     uses = list(_uses(project, templates))
@@ -189,8 +192,7 @@ def _project_warnings(
 
 
 def _some(nodes: list[Node]) -> str:
-    names = ", ".join(node.name for node in nodes[:5])
-    return f"{names} and {len(nodes) - 5:,} more" if nodes[5:] else names
+    return listing(node.name for node in nodes)
 
 
 def _is_secret_name(name: str) -> bool:

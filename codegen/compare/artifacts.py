@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
-from codegen.compare.relations import rename
 from codegen.errors import ParityError
 from codegen.project.manifest import Macro, Manifest, read_manifest
 from codegen.project.model import Model, Project
 from codegen.project.overlay import Overlay, path_in_copy
+from codegen.project.relations import rename
 
 _BUILDING = "run", "build", "seed", "snapshot", "retry"
 

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from codegen.project.dbt import Selection
-
 
 @dataclass(frozen=True)
 class Options:
@@ -19,4 +17,3 @@ class Options:
 
 
 DEFAULTS = Options()
-EVERYTHING = Selection()

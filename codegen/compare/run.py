@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from codegen.compare.graph import parents_first
-from codegen.compare.options import DEFAULTS, EVERYTHING, Options
+from codegen.compare.options import DEFAULTS, Options
 from codegen.compare.result import Comparison, NodeComparison, Rows
 from codegen.compare.session import Session, session
 from codegen.compare.sides import Side
-from codegen.compare.wording import count, listing
-from codegen.project.dbt import OnProgress, Selection, no_progress
+from codegen.project.dbt import EVERYTHING, OnProgress, Selection, no_progress
+from codegen.project.graph import parents_first
 from codegen.project.model import Skipped
+from codegen.wording import count, listing
 
 
 def compare(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from codegen.compare.graph import ancestors, parents, parents_first
 from codegen.compare.jobs import Job, Outcome
 from codegen.compare.options import Options
 from codegen.compare.redact import Redactor
@@ -14,11 +13,11 @@ from codegen.compare.sides import Environment, Side, environments
 from codegen.compare.sql import with_sql
 from codegen.compare.stamps import may_have_stamps, stamps
 from codegen.compare.warehouse import Warehouse
-from codegen.compare.wording import listing
 from codegen.errors import ParityError
 from codegen.project.dbt import OnProgress, Selection
+from codegen.project.graph import ancestors, parents, parents_first
 from codegen.project.manifest import Manifest, Node
-from codegen.rules.keys import DeclaredKeys
+from codegen.wording import listing
 
 
 @dataclass
@@ -69,10 +68,9 @@ class Session:
         return sorted(set.intersection(*(side.get(id, set()) for side in self._stamps)))
 
     def key(self, id: str) -> list[str]:
-        if self.options.chain.get("key") and id in self.selected:
+        if self.options.chain.get("key") and id in self._chosen:
             return list(self.options.chain["key"])
-        sides = zip(self.sides, self._keys, strict=True)
-        keys = [key for side, declared in sides if side.node(id) for key in declared.of(id)]
+        keys = [key for side in self.sides if side.node(id) for key in side.project.keys.of(id)]
         unquoted = ([column.strip('"`') for column in key.columns] for key in keys)
         left_out = set(self.left_out(id))
         return next((key for key in unquoted if not left_out & set(map(str.lower, key))), [])
@@ -127,7 +125,7 @@ class Session:
         options: dict[str, Any] = {
             "ignore_columns": [*self.left_out(id), *self.options.ignore_columns]
         }
-        if id in self.selected:
+        if id in self._chosen:
             options |= {**self.options.chain, "show_rows": self.options.show_rows}
         else:
             options["on_schema_mismatch"] = "fail"
@@ -137,8 +135,8 @@ class Session:
         return {"base": base, "current": current, "options": options}
 
     @cached_property
-    def _keys(self) -> list[DeclaredKeys]:
-        return [DeclaredKeys(manifest) for manifest in self.manifests]
+    def _chosen(self) -> set[str]:
+        return set(self.selected)
 
 
 @contextmanager

@@ -15,10 +15,10 @@ from codegen.compare.artifacts import Artifacts, read_artifacts
 from codegen.compare.git_ref import checkout
 from codegen.errors import ParityError
 from codegen.project.dbt import Dbt, Selection
-from codegen.project.load import Parsed, parse_project
 from codegen.project.manifest import Node
 from codegen.project.model import Project
 from codegen.project.overlay import OWN_TESTS, Overlay, overlay
+from codegen.project.parsing import Parsed, parse_project
 from codegen.rules.templates import Templates
 
 SERVER = "type", "host", "port", "account", "path", "attach", "server"

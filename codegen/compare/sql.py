@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from codegen.compare.sides import Environment, at_once
-from codegen.errors import Unreachable
-from codegen.project.dbt import OnProgress, no_progress
-from codegen.project.load import render_models
+from codegen.compare.sides import Environment
+from codegen.project.compiling import Request, render_models
+from codegen.project.dbt import OnProgress
+from codegen.project.model import Project
 
 
 def with_sql(
@@ -17,40 +17,28 @@ def with_sql(
     incremental_branches: bool,
 ) -> list[Environment]:
     """The sides, with these models in their projects."""
-
-    def render(side: Environment) -> Environment:
-        show = on_progress if side is sides[-1] else no_progress
-        return _rendered(side, ids, incremental_branches, show)
-
-    try:
-        return at_once(render, sides)
-    except Unreachable:
-        if sides[0].target["type"] != "duckdb" or len(sides) == 1:
-            raise
-    # Two processes cannot open one DuckDB file, which shows only if a model queries it.
-    return list(map(render, sides))
+    requests = (_request(side, ids, incremental_branches) for side in sides)
+    rendered = render_models(
+        *requests, incremental_branches=incremental_branches, on_progress=on_progress
+    )
+    return list(map(_with_models, sides, rendered, strict=True))
 
 
-def _rendered(
-    side: Environment, ids: Collection[str], incremental_branches: bool, on_progress: OnProgress
-) -> Environment:
-    known = side.project
+def _request(side: Environment, ids: Collection[str], incremental_branches: bool) -> Request:
     nodes = [
         node
         for node in side.parsed.manifest.of_type("model")
         if node.unique_id in ids
         and (
-            node.unique_id not in known.models
+            node.unique_id not in side.project.models
             or (incremental_branches and node.materialized == "incremental")
         )
     ]
-    new = render_models(
-        side.copy,
-        side.parsed,
-        nodes,
-        incremental_branches=incremental_branches,
-        on_progress=on_progress,
-    )
+    return Request(side.copy, side.parsed, nodes)
+
+
+def _with_models(side: Environment, new: Project) -> Environment:
+    known = side.project
     if side.artifacts:
         new = side.artifacts.as_built(new)
     models, skipped = {**known.models, **new.models}, (*new.skipped, *known.skipped)

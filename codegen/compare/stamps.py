@@ -7,11 +7,11 @@ from functools import cache
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from codegen.compare.graph import ancestors, parents_first
-from codegen.compare.relations import read_instead
 from codegen.compare.sides import Environment
+from codegen.project.graph import ancestors, parents_first
 from codegen.project.macros import MacroIndex
 from codegen.project.model import Model
+from codegen.project.relations import read_instead
 from codegen.project.rendering import EPHEMERAL_PREFIX, Rendering, Unreadable
 from codegen.rules.volatile import stamp_columns
 

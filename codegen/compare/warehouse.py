@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from codegen.compare.across import compare_across
-from codegen.compare.graph import ancestors
 from codegen.compare.jobs import Job, Outcome, run_jobs
 from codegen.compare.sides import IDENTITY, SERVER, Environment, at_once
 from codegen.project.dbt import OnProgress
+from codegen.project.graph import ancestors
 
 # On these a connection sees one database.
 _ONE_DATABASE = "postgres", "redshift", "greenplum"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from codegen.compare.result import NodeComparison, Rows
 from codegen.compare.run import differences
-from codegen.compare.wording import count, listing
 from codegen.diagnose.attribution import Reading
 from codegen.diagnose.hazards import other_columns
 from codegen.diagnose.result import Cause
 from codegen.diagnose.subject import Subject
+from codegen.wording import count, listing
 
 
 def column_causes(subject: Subject, reading: Reading) -> list[Cause]:

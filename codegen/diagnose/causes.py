@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from codegen.compare.result import Rows
 from codegen.compare.run import schemas_differ
-from codegen.compare.wording import count, listing
 from codegen.diagnose import hazards
 from codegen.diagnose.attribution import Blame, Reading, Tally
 from codegen.diagnose.changes import Change
@@ -17,6 +16,7 @@ from codegen.diagnose.plan import Arrow
 from codegen.diagnose.result import STEPS, Cause
 from codegen.diagnose.subject import Subject
 from codegen.project.rendering import Unreadable
+from codegen.wording import count, listing
 
 # Of the reasons for one stretch of SQL, an edit is likelier to be news than a branch is.
 _LIKELIEST = "model-changed", "macro-changed", "version", "source-location", "parameter"

@@ -2,8 +2,8 @@
 
 from sqlglot import exp
 
-from codegen.compare.relations import splice
 from codegen.diagnose.clock import call_span
+from codegen.project.relations import splice
 from codegen.project.rendering import Rendering
 from codegen.rules.ordering.sites import Site
 from codegen.rules.volatile import Volatile, volatile_values

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
-from codegen.compare.relations import splice
+from codegen.project.relations import splice
 from codegen.project.rendering import Rendering, closing
 from codegen.rules.volatile import Volatile, volatile_values
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from codegen.compare.graph import ancestors
 from codegen.compare.options import Options
 from codegen.compare.session import session
 from codegen.compare.sides import Side
@@ -12,6 +11,7 @@ from codegen.diagnose.planner import Depth, plans
 from codegen.diagnose.subject import Case, Subject
 from codegen.diagnose.ties import MARKS
 from codegen.project.dbt import OnProgress, Selection
+from codegen.project.graph import ancestors
 from codegen.project.rendering import Unreadable
 
 

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from sqlglot import exp
 
 from codegen.compare.redact import HIDDEN
-from codegen.compare.wording import count, listing
 from codegen.diagnose import timing
 from codegen.diagnose.attribution import Blame, Pattern, Reading, Tally
 from codegen.diagnose.commands import rebuild
@@ -14,6 +13,7 @@ from codegen.diagnose.plan import End
 from codegen.diagnose.result import Cause
 from codegen.diagnose.subject import Construct, Subject
 from codegen.rules.selects import group_keys, is_constant
+from codegen.wording import count, listing
 
 _MAX_KEYS = 4
 

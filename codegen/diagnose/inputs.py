@@ -8,10 +8,10 @@ from codegen.compare.result import Rows
 from codegen.compare.run import differences, schemas_differ
 from codegen.compare.session import Session
 from codegen.compare.sides import IDENTITY, Environment
-from codegen.compare.wording import listing
 from codegen.diagnose.commands import rebuild
 from codegen.diagnose.result import Cause
 from codegen.rules.sources import SourceUse, source_uses
+from codegen.wording import listing
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from functools import cached_property
 
 from sqlglot.tokenizer_core import Token, TokenType
 
-from codegen.compare.relations import splice
 from codegen.compare.sides import Environment
 from codegen.diagnose.clock import moved_literal
 from codegen.project.manifest import Node
+from codegen.project.relations import splice
 from codegen.project.rendering import EPHEMERAL_PREFIX, Rendering, Unreadable
 from codegen.rules.files import Files
 from codegen.rules.uses import Use

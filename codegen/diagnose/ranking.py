@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from codegen.compare.result import Comparison
-from codegen.compare.wording import count, listing
 from codegen.diagnose.result import Cause, Root
+from codegen.wording import count, listing
 
 _NAMED = 3
 _PHRASES = {

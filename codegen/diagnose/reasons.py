@@ -10,7 +10,6 @@ from sqlglot import exp
 
 from codegen.compare.git_ref import commits_between
 from codegen.compare.sides import Environment
-from codegen.compare.wording import listing
 from codegen.diagnose.program import Unit
 from codegen.diagnose.words import Word, parts_of
 from codegen.project.macros import MacroIndex
@@ -18,6 +17,7 @@ from codegen.project.manifest import Macro
 from codegen.project.settings import read_settings
 from codegen.project.source_map import Part
 from codegen.rules.uses import Use
+from codegen.wording import listing
 
 _TEMPLATE_WORD = re.compile(r"(?s)\{#.*?#\}|/\*.*?\*/|--[^\n]*|('[^'\n]*'|\w+|\S)")
 _KEYWORD = re.compile(r"\{%[-+]?\s*(\w*)")

@@ -9,9 +9,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from codegen.compare.graph import ancestors
 from codegen.compare.jobs import Job
-from codegen.compare.options import DEFAULTS, EVERYTHING, Options
+from codegen.compare.options import DEFAULTS, Options
 from codegen.compare.result import NodeComparison
 from codegen.compare.run import compared_nodes, comparison
 from codegen.compare.session import Session, session
@@ -21,7 +20,8 @@ from codegen.diagnose.commands import deploy
 from codegen.diagnose.experiments import Finding, investigate
 from codegen.diagnose.result import Cause, Diagnosis
 from codegen.diagnose.subject import Case, Subject
-from codegen.project.dbt import OnProgress, Selection, no_progress
+from codegen.project.dbt import EVERYTHING, OnProgress, Selection, no_progress
+from codegen.project.graph import ancestors
 from codegen.project.model import Skipped
 
 _SEE_THROUGH = "view", "ephemeral"
@@ -55,10 +55,12 @@ def _between(case: Case) -> Diagnosis:
     findings = investigate(opened, [subjects[id] for id in differing])
 
     # A model that was not selected is shown if a selected one inherits from it.
-    shown = list(opened.selected)
-    for id in shown:
+    shown, todo = set(opened.selected), list(opened.selected)
+    for id in todo:
         causes = findings[id].causes if id in findings else ()
-        shown += {c.upstream for c in causes if c.kind == "inherited" and c.upstream} - set(shown)
+        new = {c.upstream for c in causes if c.kind == "inherited" and c.upstream} - shown
+        shown |= new
+        todo += new
     nodes = compared_nodes(opened, shown)
     found = {
         node.node: findings[node.node].causes

@@ -12,7 +12,7 @@ from sqlglot import exp
 from sqlglot.dialects.spark import Spark
 from sqlglot.tokenizer_core import TokenType as T
 
-from codegen.compare.relations import splice
+from codegen.project.relations import splice
 from codegen.project.rendering import Rendering, Unreadable, closing
 from codegen.rules.ordering.effects import is_unused, telling_values
 from codegen.rules.ordering.sites import Site, order_sites

@@ -8,14 +8,14 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from codegen.compare.artifacts import Build
-from codegen.compare.graph import parents
 from codegen.compare.jobs import Job, Outcome
-from codegen.compare.relations import read_instead
 from codegen.compare.sides import Environment
 from codegen.compare.stamps import own_stamps
 from codegen.diagnose.clock import moment
 from codegen.diagnose.program import assemble, code_at, read_program
+from codegen.project.graph import parents
 from codegen.project.manifest import Node
+from codegen.project.relations import read_instead
 from codegen.project.rendering import Unreadable
 from codegen.rules.files import Files
 from codegen.rules.watermarks.columns import gap_columns

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 
-from codegen.compare.relations import read_instead, rename
 from codegen.diagnose import chance, ties
 from codegen.diagnose.clock import replayed
 from codegen.diagnose.plan import Variant
 from codegen.diagnose.program import Code, assemble
+from codegen.project.relations import read_instead, rename
 from codegen.project.rendering import Rendering, Unreadable
 from codegen.rules.ordering.sites import Site
 

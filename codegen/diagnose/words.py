@@ -8,9 +8,9 @@ from datetime import datetime
 from sqlglot.tokenizer_core import Token, TokenType
 
 from codegen.compare.redact import HIDDEN, Redactor
-from codegen.compare.relations import occurrences
 from codegen.diagnose.program import Unit
 from codegen.project.macros import MacroIndex
+from codegen.project.relations import occurrences
 from codegen.project.rendering import Rendering
 from codegen.project.source_map import Part
 

@@ -68,6 +68,9 @@ class Selection:
         ]
 
 
+EVERYTHING = Selection()
+
+
 @dataclass(frozen=True)
 class Dbt:
     """A project, and the settings that dbt reads it with."""
@@ -131,6 +134,7 @@ class Dbt:
             "--vars": self.vars and json.dumps(self.vars, default=str, ensure_ascii=False),
             "--log-format": "json",
             "--log-level-file": "error",
+            "--log-format-file": "text",  # dbt 1 formats each event before it looks at the level
         }
         return [word for flag, value in settings.items() if value for word in (flag, str(value))]
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from sqlglot.dialects import DIALECT_MODULE_NAMES
 
+from codegen.project.keys import DeclaredKeys
 from codegen.project.manifest import Manifest, Node
 from codegen.project.rendering import Rendering
 
@@ -50,7 +52,16 @@ class Project:
         adapter = self.manifest.metadata.adapter_type
         return _DIALECTS.get(adapter, adapter if adapter in DIALECT_MODULE_NAMES else "")
 
+    @cached_property
+    def keys(self) -> DeclaredKeys:
+        return DeclaredKeys(self.manifest)
+
     def rendering(self, model: Model, *, incremental: bool = False) -> Rendering:
         """Parses on demand. Syntax trees are large, so keep it only while working on the model."""
         sql = model.incremental_sql if incremental else model.sql
         return Rendering(model.node.raw_code or "", sql or "", self.dialect)
+
+    def renderings(self, model: Model) -> list[Rendering]:
+        """The full refresh and, if there is one, the incremental run."""
+        modes = (False,) if model.incremental_sql is None else (False, True)
+        return [self.rendering(model, incremental=mode) for mode in modes]

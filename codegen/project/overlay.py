@@ -71,7 +71,7 @@ class Overlay:
 
 @contextmanager
 def overlay(dbt: Dbt) -> Iterator[Overlay]:
-    settings = read_settings(dbt.project_dir)
+    settings = read_settings(dbt.project_dir, dbt.env)
     with tempfile.TemporaryDirectory(prefix="dbt-parity-") as folder:
         root = Path(folder).resolve() / "project"
         values = _copy(settings, root)

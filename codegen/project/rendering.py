@@ -26,9 +26,9 @@ class Rendering:
     """Offsets in `tokens`, in the tree's `meta` and in `source_map` all point into `sql`."""
 
     def __init__(self, raw: str, compiled: str, dialect: str) -> None:
-        self.raw = _plain(raw)
+        self.raw = plain(raw)
         self.dialect = Dialect.get_or_raise(dialect)
-        self._compiled = _plain(compiled)
+        self._compiled = plain(compiled)
 
     @cached_property
     def sql(self) -> str:
@@ -105,6 +105,6 @@ def closing(tokens: list[Token], opening: int) -> int:
     raise Unreadable("its SQL has a parenthesis that never closes")
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """Line endings as Jinja writes them, and a space for a byte-order mark."""
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", " ")

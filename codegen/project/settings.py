@@ -30,6 +30,8 @@ class Settings:
 
     root: Path
     values: Mapping[str, Any]
+    env: Mapping[str, str]
+    """Added to this process's environment."""
 
     @property
     def name(self) -> str:
@@ -37,12 +39,17 @@ class Settings:
 
     def paths(self, key: str) -> list[str]:
         """The folders under a key such as `model-paths`, relative to the root."""
-        return [_with_env(path) for path in self.values.get(key) or DEFAULT_PATHS[key]]
+        return [self._with_env(path) for path in self.values.get(key) or DEFAULT_PATHS[key]]
 
     def packages(self) -> dict[str, Settings]:
         """The installed packages, by name."""
-        folder = self.root / _with_env(self.values.get("packages-install-path", "dbt_packages"))
-        found = (read_settings(file.parent) for file in sorted(folder.glob("*/dbt_project.yml")))
+        folder = self.root / self._with_env(
+            self.values.get("packages-install-path", "dbt_packages")
+        )
+        found = (
+            read_settings(file.parent, self.env)
+            for file in sorted(folder.glob("*/dbt_project.yml"))
+        )
         return {package.name: package for package in found}
 
     def declared_packages(self) -> int:
@@ -51,15 +58,20 @@ class Settings:
         contents = (read_yaml(file) for file in files if file.is_file())
         return sum(len(c.get("packages") or ()) for c in contents if isinstance(c, dict))
 
+    def _with_env(self, path: str) -> str:
+        """Folders must be known before dbt starts, and `env_var()` is the one call seen in them."""
+        env = {**os.environ, **self.env}
+        return _ENV_VAR.sub(lambda call: env.get(call[1], call[2] or ""), str(path))
 
-def read_settings(root: Path) -> Settings:
+
+def read_settings(root: Path, env: Mapping[str, str] | None = None) -> Settings:
     file = root / "dbt_project.yml"
     if not file.is_file():
         raise ParityError(f"{root} has no dbt_project.yml. Name the project with --project-dir.")
     values = read_yaml(file)
     if not isinstance(values, dict):
         raise ParityError(f"{file} must hold a mapping, with the project's name.")
-    return Settings(root, values)
+    return Settings(root, values, env or {})
 
 
 def read_yaml(file: Path) -> Any:
@@ -75,8 +87,3 @@ def bundled_package() -> Settings:
     module = Path(__file__).parents[1]
     in_wheel = module / "dbt_package"
     return read_settings(in_wheel if in_wheel.is_dir() else module.parent)
-
-
-def _with_env(path: str) -> str:
-    """Folders must be known before dbt starts, and `env_var()` is the one call seen in them."""
-    return _ENV_VAR.sub(lambda call: os.environ.get(call[1], call[2] or ""), str(path))

@@ -8,8 +8,8 @@ from typing import Any
 
 from codegen import __version__
 from codegen.compare.result import Comparison, NodeComparison
-from codegen.compare.wording import count, listing
 from codegen.diagnose.result import Cause, Diagnosis
+from codegen.wording import count, listing
 
 type Result = Comparison | Diagnosis
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from codegen import __version__
-from codegen.compare.wording import count, listing
 from codegen.diagnose.dry_run import Intent
+from codegen.wording import count, listing
 
 
 def text(intents: Sequence[Intent]) -> str:

@@ -10,6 +10,7 @@ from codegen import __version__
 from codegen.report.markdown import fitting, plain
 from codegen.rules.finding import Finding
 from codegen.rules.scan import Scan
+from codegen.wording import count
 
 # GitHub refuses a comment of more than 65,536 characters.
 _FINDINGS, _OTHERS = 50_000, 6_000
@@ -48,11 +49,11 @@ def markdown(result: Scan) -> str:
 
 
 def summary(result: Scan) -> str:
-    models = f"{len(result.models):,} model{'s' * (len(result.models) != 1)}"
+    models = count(len(result.models), "model")
     total = len(result.findings)
     by_rule = Counter(finding.rule for finding in result.findings).most_common()
-    counts = ", ".join(f"{count:,} {rule}" for rule, count in by_rule)
-    found = f"{total:,} finding{'s' * (total != 1)} in {models}: {counts}."
+    counts = ", ".join(f"{number:,} {rule}" for rule, number in by_rule)
+    found = f"{count(total, 'finding')} in {models}: {counts}."
     others = {
         "suppressed": len(result.suppressed),
         "in the baseline": len(result.in_baseline),

@@ -3,10 +3,10 @@
 import re
 
 from codegen.compare.result import NodeComparison
-from codegen.compare.wording import count
 from codegen.diagnose.result import Diagnosis
 from codegen.report.differences import Result, details, footnotes, headline_nodes, title
 from codegen.report.markdown import fitting, plain
+from codegen.wording import count
 
 # GitHub refuses a comment of more than 65,536 characters.
 _TABLE, _DETAILS, _NOTES = 15_000, 42_000, 5_000

@@ -10,6 +10,7 @@ from codegen import __version__
 from codegen.project.settings import bundled_package
 from codegen.scaffold.run import Scaffolding
 from codegen.scaffold.validation import SWITCH, TAG
+from codegen.wording import count
 
 _ON_THE_HUB = {
     "dbt_utils": ("dbt-labs/dbt_utils", '[">=1.0.0", "<2.0.0"]'),
@@ -79,14 +80,14 @@ def install_warning(result: Scaffolding) -> str:
 
 
 def _summary(result: Scaffolding, *, written: bool) -> str:
-    count = Counter(change.action for change in result.changes)
-    kinds = [f"{count[a]:,} {a}" for a in ("added", "updated", "removed") if count[a]]
-    total = count.total() - count["unchanged"]
+    actions = Counter(change.action for change in result.changes)
+    kinds = [f"{actions[a]:,} {a}" for a in ("added", "updated", "removed") if actions[a]]
+    total = actions.total() - actions["unchanged"]
     files = len(result.changed_files)
-    detail = f" ({', '.join(kinds)}) in {files:,} file{'s' * (files != 1)}" if kinds else ""
+    detail = f" ({', '.join(kinds)}) in {count(files, 'file')}" if kinds else ""
     return (
         f"{total:,} {'written' if written else 'to write'}{detail}, "
-        f"{count['unchanged']:,} unchanged, {len(result.skipped):,} skipped."
+        f"{actions['unchanged']:,} unchanged, {len(result.skipped):,} skipped."
     )
 
 

@@ -38,10 +38,8 @@ def env_defaults(project: Project, templates: Templates) -> list[EnvDefault]:
     ]
     files = Files(project)
     for id, model in project.models.items():
-        modes = (False, True) if model.incremental_sql else (False,)
-        renderings = [project.rendering(model, incremental=mode) for mode in modes]
         with suppress(Unreadable):  # dbt could not have compiled it
-            for use in deciding_defaults(templates.uses(model.node), renderings):
+            for use in deciding_defaults(templates.uses(model.node), project.renderings(model)):
                 line = files.line(model.node, use.offset)
                 found.append(
                     EnvDefault(id, use.name, "sql", files.path(model.node), line, use.macros)

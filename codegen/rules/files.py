@@ -6,8 +6,8 @@ from pathlib import Path
 
 from codegen.project.manifest import Node
 from codegen.project.model import Project
+from codegen.project.rendering import plain
 from codegen.project.settings import read_settings
-from codegen.rules.jinja.syntax import plain
 
 
 class Files:

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from codegen.project.compiling import Request, render_models
 from codegen.project.dbt import Dbt, OnProgress, Selection
-from codegen.project.load import parse_project, project_from_manifest, render_models
+from codegen.project.load import project_from_manifest
 from codegen.project.manifest import Manifest, Node
 from codegen.project.model import Project
 from codegen.project.overlay import overlay
+from codegen.project.parsing import parse_project
 
 
 def load_for_scan(
@@ -26,12 +28,11 @@ def load_for_scan(
         on_progress("Parsing the project", 0, 0)
         parsed = parse_project(copy, selection)
         chosen = _in_files(parsed.selected, paths, dbt.project_dir)
-        if chosen is None and not selection:
-            return render_models(copy, parsed, parsed.selected, on_progress=on_progress), None
+        is_whole = chosen is None and not selection
         chosen = list(parsed.selected) if chosen is None else chosen
         needed = _with_ancestors(chosen, parsed.manifest)
-        project = render_models(copy, parsed, needed, on_progress=on_progress)
-        return project, {node.unique_id for node in chosen}
+        (project,) = render_models(Request(copy, parsed, needed), on_progress=on_progress)
+        return project, None if is_whole else {node.unique_id for node in chosen}
 
 
 def _in_files(models: Iterable[Node], paths: Collection[Path], root: Path) -> list[Node] | None:

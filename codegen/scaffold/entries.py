@@ -8,10 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from codegen.project.manifest import Node
+from codegen.rules.scan import TAG
 from codegen.scaffold.generated import GeneratedTest
 from codegen.scaffold.own_tests import Change, WrittenTest, own_tests, reconcile
-
-TAG = "environment_dependent"
 
 _TEST_KEYS = "data_tests", "tests"
 

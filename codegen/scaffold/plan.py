@@ -8,11 +8,11 @@ from codegen.project.manifest import Node
 from codegen.project.model import Model, Project, Skipped
 from codegen.project.rendering import Unreadable
 from codegen.rules.parallel import in_parallel
-from codegen.rules.scan import environment_dependent
+from codegen.rules.scan import TAG, environment_dependent
 from codegen.rules.templates import Templates
 from codegen.scaffold import env_vars, ties, watermarks
 from codegen.scaffold.baseline import Baseline
-from codegen.scaffold.entries import TAG, Wanted
+from codegen.scaffold.entries import Wanted
 from codegen.scaffold.generated import GeneratedTest
 from codegen.scaffold.own_tests import (
     NO_WATERMARK_GAP,

@@ -14,7 +14,6 @@ from codegen.project.manifest import Node
 from codegen.project.model import Project, Skipped
 from codegen.project.rendering import Unreadable
 from codegen.project.settings import Settings
-from codegen.rules.keys import DeclaredKeys
 from codegen.rules.templates import Templates
 from codegen.rules.volatile import stamp_columns
 from codegen.scaffold.baseline import Baseline, Counterpart
@@ -85,7 +84,6 @@ class Validator:
 
     def plan(self, *, whole_project: bool) -> Iterator[Validation | Skipped]:
         manifest = self.project.manifest
-        keys = DeclaredKeys(manifest)
         known = {node.name: node for node in manifest.of_type("model")}
         for node in (node for nodes in (manifest.disabled or {}).values() for node in nodes):
             if node["resource_type"] == "model" and node["name"].startswith("validate_"):
@@ -93,7 +91,7 @@ class Validator:
         for subject in self._subjects(whole_project=whole_project):
             name = f"validate_{stem(subject)}"
             try:
-                yield self._validation(subject, known.get(name) or self._new_node(name), keys)
+                yield self._validation(subject, known.get(name) or self._new_node(name))
             except _Declined as reason:
                 yield Skipped(subject.unique_id, f"no validation model: {reason}")
 
@@ -117,7 +115,7 @@ class Validator:
             resource_type="model",
         )
 
-    def _validation(self, subject: Node, node: Node, keys: DeclaredKeys) -> Validation:
+    def _validation(self, subject: Node, node: Node) -> Validation:
         if subject.materialized == "ephemeral":
             raise _Declined("it is ephemeral, so it has no table to compare")
         if not (counterpart := self.baseline.of(subject)):
@@ -132,7 +130,7 @@ class Validator:
         on_audit_helper = "audit_helper" in self.use or (
             "audit_helper." in text and "parity" not in self.use
         )
-        options = {**self._options(subject, keys), **counterpart.options}
+        options = {**self._options(subject), **counterpart.options}
         body = _sql(subject, counterpart, options, on_audit_helper=on_audit_helper)
         after = before
         action: Action = "unchanged"
@@ -147,13 +145,15 @@ class Validator:
         edit = FileChanges(files.Edit(path, before, after), (change,))
         return Validation(edit, Wanted(node, [test]), on_audit_helper)
 
-    def _options(self, subject: Node, keys: DeclaredKeys) -> dict[str, Any]:
+    def _options(self, subject: Node) -> dict[str, Any]:
         stamps: set[str] = set()
         if model := self.project.models.get(subject.unique_id):
             with suppress(Unreadable):
                 stamps = stamp_columns(self.project.rendering(model), self.templates.uses(subject))
         usable = (
-            k.columns for k in keys.of(subject.unique_id) if all(map(_COLUMN.fullmatch, k.columns))
+            k.columns
+            for k in self.project.keys.of(subject.unique_id)
+            if all(map(_COLUMN.fullmatch, k.columns))
         )
         key = [column.strip('"`') for column in next(usable, ())]
         options = {"key": key, "exclude_columns": sorted(stamps - set(key))}

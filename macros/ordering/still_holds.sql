@@ -1,6 +1,6 @@
 {#
     Whether a model still holds the text that `scaffold` marked. A mark is `kind:length:digest`;
-    codegen/scaffold/excerpts.py writes them. Marks of a text that is none are not looked at.
+    codegen/scaffold/ties/excerpts.py writes them. Marks of a text that is none are not looked at.
 #}
 {% macro still_holds(marks, raw_code, sql, parents) %}
     {%- for mark in marks.split() -%}

@@ -104,7 +104,7 @@ def test_the_targets_hold_no_secret(run, file):
     outcome = run({"a": "select * from {{ env_var('RAW', 'hush-4') }}.t"})
     assert not any(secret in outcome.output + file.read_text() for secret in ("hush", "73519"))
     assert "host: db.example.com" in outcome.stdout
-    assert "schema: \"{{ env_var('PARITY_SCHEMA') }}_base\"" in outcome.stdout
+    assert "schema: \"{{ env_var('PARITY_SCHEMA') }}_current\"" in outcome.stdout
     env = yaml.safe_load(file.read_text())["jobs"]["compare"]["env"]
     assert [name for name, value in env.items() if "secrets." in value] == [
         *("DBT_ENV_SECRET_PASSWORD", "DBT_ENV_SECRET_PATH", "DBT_ENV_SECRET_PRIVATE_KEY"),
@@ -115,7 +115,7 @@ def test_the_targets_hold_no_secret(run, file):
 @pytest.mark.parametrize(
     ("condition", "warns"),
     [
-        ("target.name == 'pr_base'", True),
+        ("target.name == 'pr_current'", True),
         ("target.name in ['ci', 'pr_current']", True),
         ("target.schema.startswith('pr_')", True),
         ("'base' in target.name | lower", True),

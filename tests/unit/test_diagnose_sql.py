@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from codegen.compare.relations import read_instead, rename
 from codegen.compare.result import Comparison, NodeComparison
 from codegen.diagnose import chance, ties
 from codegen.diagnose.clock import moved_literal, replayed
+from codegen.project.relations import read_instead, rename
 from codegen.project.rendering import Rendering
 from codegen.report.pull_request import markdown
 

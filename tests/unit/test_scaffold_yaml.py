@@ -48,7 +48,7 @@ def run(root, *wanted, others=(), disabled=(), prune=()):
     manifest = Manifest(Metadata("", "", "duckdb", "shop"), nodes, {}, {}, off)
 
     def once():
-        properties = Properties(Project(root, manifest, {}), Settings(root, {"name": "shop"}))
+        properties = Properties(Project(root, manifest, {}), Settings(root, {"name": "shop"}, {}))
         return properties.edit(wanted, prune=prune)
 
     edited, skipped = once()

@@ -51,8 +51,7 @@ class Subject:
         self.analysis = analysis
         self.model = model
         self.node: Node = model.node
-        modes = (False, True) if model.incremental_sql is not None else (False,)
-        self.renderings = [analysis.project.rendering(model, incremental=mode) for mode in modes]
+        self.renderings = analysis.project.renderings(model)
         self._volatile: dict[Rendering, list[Volatile]] = {}
 
     @cached_property

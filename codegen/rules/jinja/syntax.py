@@ -7,7 +7,7 @@ from jinja2.lexer import TokenStream
 from jinja2.parser import Parser
 
 from codegen.project.jinja_tokens import ENVIRONMENT, jinja_tokens
-from codegen.project.rendering import Unreadable
+from codegen.project.rendering import Unreadable, plain
 
 
 class Template:
@@ -34,8 +34,3 @@ class Template:
         """The `{{ }}` or `{% %}` around an offset, on one line."""
         at = bisect_right(self._starts, offset) - 1
         return " ".join(self.text[self._starts[at] : self._ends[at]].split())
-
-
-def plain(text: str) -> str:
-    """The text that offsets point into, as in a `Rendering`."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", " ")

@@ -8,10 +8,10 @@ from functools import cache, lru_cache
 from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 
+from codegen.project.keys import Key
 from codegen.project.manifest import Node
 from codegen.project.model import Project
 from codegen.project.rendering import EPHEMERAL_PREFIX, Rendering, Unreadable
-from codegen.rules.keys import DeclaredKeys, Key
 from codegen.rules.proofs.clauses import Clauses
 from codegen.rules.usage import cte_of
 
@@ -38,7 +38,6 @@ class Relation:
 class Relations:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._declared = DeclaredKeys(project.manifest)
         self.keys = cache(self._keys)
         self._tree = lru_cache(maxsize=16)(self._parse)
         self._clauses: dict[int, Clauses] = {}
@@ -82,7 +81,7 @@ class Relations:
 
     def _keys(self, node_id: str) -> tuple[NodeKey, ...]:
         node = self._project.manifest[node_id]
-        keys = (NodeKey(self._names(key), key, node) for key in self._declared.of(node_id))
+        keys = (NodeKey(self._names(key), key, node) for key in self._project.keys.of(node_id))
         return tuple(key for key in keys if key.names)
 
     def _names(self, key: Key) -> tuple[str, ...]:

@@ -10,7 +10,6 @@ from sqlglot import exp
 from codegen.project.manifest import Node
 from codegen.project.model import Model, Project
 from codegen.project.rendering import Unreadable
-from codegen.rules.keys import DeclaredKeys
 from codegen.rules.volatile import stamp_columns
 from codegen.rules.watermarks.filters import IncrementalFilter, incremental_filters
 from codegen.rules.watermarks.lineage import Lineage, Output
@@ -101,7 +100,7 @@ def _declared_keys(project: Project, node: Node) -> list[tuple[str, ...]]:
     """`unique_key` is what an incremental run goes by, so no other is sought beside it."""
     if own := node.config.get("unique_key"):
         return [(own,) if isinstance(own, str) else tuple(own)]
-    return [key.columns for key in DeclaredKeys(project.manifest).of(node.unique_id)]
+    return [key.columns for key in project.keys.of(node.unique_id)]
 
 
 def _measures(lineage: Lineage, watermark: str | None) -> list[Output]:

@@ -64,9 +64,7 @@ class _Facts:
 
 def incremental_filters(project: Project, model: Model) -> list[IncrementalFilter]:
     """Empty for a model that loads by a key list or an anti-join alone, or that has no filter."""
-    modes = (False,) if model.incremental_sql is None else (False, True)
-    renderings = [project.rendering(model, incremental=mode) for mode in modes]
-    return filters_in(project, model.node, renderings, volatile_values)
+    return filters_in(project, model.node, project.renderings(model), volatile_values)
 
 
 def filters_in(
