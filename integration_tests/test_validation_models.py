@@ -7,6 +7,9 @@ FILES = {
     "models/numbers.sql": "select id from generate_series(1, 200) as ids(id)",
     "models/same.sql": ORDERS.format(amount="id * 10"),
     "models/changed.sql": ORDERS.format(amount="id * 10"),
+    "models/stamped.sql": ORDERS.format(amount="id"),
+    "models/passes_on.sql": "select * from {{ ref('stamped') }}",
+    "models/dated.sql": "select id, current_timestamp + id * interval '1 day' as due from {{ ref('numbers') }}",
     "models/keyless.sql": "select id % 2 as parity from {{ ref('numbers') }}",
     "models/schema.yml": {
         "models": [
@@ -16,6 +19,7 @@ FILES = {
     },
 }
 CHANGES = {
+    "models/dated.sql": "select id, current_timestamp as due from {{ ref('numbers') }}",
     "models/changed.sql": ORDERS.format(amount="case when id = 7 then 0 else id * 10 end"),
     "models/keyless.sql": "select case when id = 1 then 0 else id % 2 end as parity from {{ ref('numbers') }}",
 }
@@ -38,10 +42,15 @@ def test_against_another_target(new_project, postgres):
 
     production = project.dbt("build", "--target", "prod", "--warn-error").expect(0)
     project.write(CHANGES)
+    project.codegen("scaffold", "--base", "prod", "--select", "dated", "passes_on").expect(0)
     validation = project.dbt("build", *ON).expect(1)
 
     assert not [name for name in production.results if "validate" in name]
-    assert verdicts(validation) == {"same": "pass", "changed": "fail", "keyless": "fail"}
+    assert verdicts(validation) == {
+        **dict.fromkeys(["same", "passes_on"], "pass"),
+        **dict.fromkeys(["changed", "keyless", "dated"], "fail"),
+    }
+    assert "clock_columns=['due']" in project.read("models/validation/validate_dated.sql")
     counts = "select identical_rows, modified_rows, added_rows, removed_rows from dev.validate_"
     assert project.query(counts + "changed") == [(199, 1, 0, 0)]
     assert project.query(counts + "keyless") == [(199, 0, 1, 1)]

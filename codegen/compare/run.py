@@ -77,6 +77,7 @@ def _node(opened: Session, id: str) -> NodeComparison:
     result = outcome.value
     rows = Rows(**result["rows"])
     clock = opened.left_out(id)
+    names = [side.name for side in opened.sides]
     return NodeComparison(
         id,
         name,
@@ -90,7 +91,7 @@ def _node(opened: Session, id: str) -> NodeComparison:
         columns=tuple(result["columns"] or ()),
         differing_columns={c["name"]: c["differing"] for c in result["columns"] or ()},
         left_out=tuple(column for column in result["ignored"] if column.lower() in clock),
-        notes=(*_notes(result, [side.name for side in opened.sides]), *result["notes"]),
+        notes=(*_notes(result, names, opened.not_clocks.get(id, ())), *result["notes"]),
         samples=tuple(
             {"(status)": sample["status"], "(side)": sample["side"], **sample["values"]}
             for sample in result["samples"] or ()
@@ -112,7 +113,11 @@ def _summary(result: Mapping[str, Any], rows: Rows, current: str) -> str:
     return f"differs: {result['summary']}"
 
 
-def _notes(result: Mapping[str, Any], names: Sequence[str]) -> Iterator[str]:
+def _notes(
+    result: Mapping[str, Any], names: Sequence[str], not_clocks: Iterable[str]
+) -> Iterator[str]:
+    for name in sorted(not_clocks):
+        yield f"{name} is compared: its SQL is a clock, but {names[0]} holds several values."
     schema = result["schema"]
     for role, name in zip(("base", "current"), names, strict=True):
         if only := schema[f"only_in_{role}"]:

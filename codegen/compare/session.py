@@ -11,12 +11,13 @@ from codegen.compare.options import Options
 from codegen.compare.redact import Redactor
 from codegen.compare.sides import Environment, Side, environments
 from codegen.compare.sql import with_sql
-from codegen.compare.stamps import may_have_stamps, stamps
 from codegen.compare.warehouse import Warehouse
 from codegen.errors import ParityError
+from codegen.project.clock_readers import clock_readers
 from codegen.project.dbt import OnProgress, Selection
 from codegen.project.graph import ancestors, parents, parents_first
 from codegen.project.manifest import Manifest, Node
+from codegen.rules.stamps import Stamps, stamps
 from codegen.wording import listing
 
 
@@ -30,7 +31,9 @@ class Session:
     on_progress: OnProgress
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     """What `parity.run_comparison` has returned so far, by unique id."""
-    _stamps: list[dict[str, set[str]]] = field(init=False)
+    not_clocks: dict[str, set[str]] = field(default_factory=dict)
+    """The columns that hold the clock by their SQL, and data in base's table."""
+    _stamps: list[Mapping[str, Stamps]] = field(init=False)
 
     @property
     def sides(self) -> list[Environment]:
@@ -65,7 +68,8 @@ class Session:
 
     def left_out(self, id: str) -> list[str]:
         """The columns that only hold the clock on both sides. A change to one is a difference."""
-        return sorted(set.intersection(*(side.get(id, set()) for side in self._stamps)))
+        shared = set.intersection(*(side[id].columns for side in self._stamps))
+        return sorted(shared - self.not_clocks.get(id, set()))
 
     def key(self, id: str) -> list[str]:
         if self.options.chain.get("key") and id in self._chosen:
@@ -83,9 +87,10 @@ class Session:
         self.base = next(iter(others), None)
 
     def find_stamps(self) -> None:
-        suspects = {id for side in self.sides for id in may_have_stamps(side, self.selected)}
+        each = (clock_readers(s.copy, s.project.manifest, self.selected) for s in self.sides)
+        suspects = set[str]().union(*each)
         self.render(suspects, incremental_branches=False)
-        self._stamps = [stamps(side, suspects) for side in self.sides]
+        self._stamps = [stamps(side.project, side.templates, suspects) for side in self.sides]
 
     def compare(
         self,
@@ -96,11 +101,27 @@ class Session:
     ) -> dict[str, Outcome]:
         """Compares the nodes that are pairs, and returns the outcomes of the other jobs."""
         pairs = {id: self._arguments(id) for id in ids if self.is_pair(id)}
-        outcomes = self.warehouse.compare(step, pairs, others or {}, on_base or {})
+        clocks = {id: names for id in pairs if (names := self._unconfirmed_clocks(id))}
+        checks = {
+            f"clocks {id}": Job("clock_columns", {"base": pairs[id]["base"], "names": names})
+            for id, names in clocks.items()
+        }
+        outcomes = self.warehouse.compare(step, pairs, others or {}, {**checks, **(on_base or {})})
         self.outcomes |= {id: outcomes.pop(id) for id in pairs}
         if failed := [id for id in pairs if self.outcomes[id].error is not None]:
             self._name_unbuilt(failed)
+        for id, names in clocks.items():
+            self.not_clocks[id] = set(names) - set(outcomes.pop(f"clocks {id}").value or ())
+        if again := [id for id in clocks if self.not_clocks[id] and id not in failed]:
+            self.compare(step, again)
         return outcomes
+
+    def _unconfirmed_clocks(self, id: str) -> list[str]:
+        """Without a commit or artifacts, base's SQL may be newer than its table."""
+        base = self.sides[0]
+        if base.commit or base.artifacts or id in self.not_clocks:
+            return []
+        return [name for name in self.left_out(id) if name in self._stamps[0][id].single]
 
     def _name_unbuilt(self, failed: Sequence[str]) -> None:
         """A warehouse's own error about a missing table seldom says which side lacks it."""

@@ -10,7 +10,6 @@ from sqlglot.errors import SqlglotError
 from codegen.compare.artifacts import Build
 from codegen.compare.jobs import Job, Outcome
 from codegen.compare.sides import Environment
-from codegen.compare.stamps import own_stamps
 from codegen.diagnose.clock import moment
 from codegen.diagnose.program import assemble, code_at, read_program
 from codegen.project.graph import parents
@@ -18,6 +17,7 @@ from codegen.project.manifest import Node
 from codegen.project.relations import read_instead
 from codegen.project.rendering import Unreadable
 from codegen.rules.files import Files
+from codegen.rules.stamps import own_stamps
 from codegen.rules.watermarks.columns import gap_columns
 from codegen.rules.watermarks.filters import incremental_filters
 
@@ -35,7 +35,7 @@ def stamp_job(side: Environment, id: str) -> Job | None:
     model = side.project.models.get(id)
     if not model or is_view(model.node) or (side.artifacts and id in side.artifacts.builds):
         return None
-    columns = sorted(own_stamps(side, model))
+    columns = sorted(own_stamps(side.project, side.templates, model))
     arguments = {"relation": side.relation(id), "columns": columns}
     return Job("_latest_value", arguments) if columns else None
 

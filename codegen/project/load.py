@@ -1,8 +1,10 @@
 """The selected models of a project, rendered by the user's dbt or read from a manifest."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from codegen.errors import ParityError
+from codegen.project.clock_readers import clock_readers
 from codegen.project.compiling import PYTHON, Request, render_models
 from codegen.project.dbt import EVERYTHING, Dbt, OnProgress, Selection, no_progress
 from codegen.project.manifest import read_manifest
@@ -22,7 +24,16 @@ def load_project(
     with overlay(dbt) as copy:
         on_progress("Parsing the project", 0, 0)
         parsed = parse_project(copy, selection, packages=packages)
-        return render_models(Request(copy, parsed, parsed.selected), on_progress=on_progress)[0]
+        ids = {node.unique_id for node in parsed.selected}
+        others = sorted(clock_readers(copy, parsed.manifest, ids) - ids)
+        request = Request(copy, parsed, [*parsed.selected, *(parsed.manifest[id] for id in others)])
+        (project,) = render_models(request, on_progress=on_progress)
+    return replace(
+        project,
+        models={id: model for id, model in project.models.items() if id in ids},
+        skipped=tuple(one for one in project.skipped if one.node in ids),
+        upstream={id: model for id, model in project.models.items() if id not in ids},
+    )
 
 
 def project_from_manifest(path: Path, root: Path, *, packages: bool = False) -> Project:

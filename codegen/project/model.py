@@ -1,7 +1,7 @@
 """A project as dbt renders it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -41,6 +41,8 @@ class Project:
     """The selected models that compiled, by unique id."""
     skipped: tuple[Skipped, ...] = ()
     """The selected models that did not."""
+    upstream: Mapping[str, Model] = field(default_factory=dict)
+    """Models that are not selected, and may pass a load timestamp on to those that are."""
 
     @property
     def name(self) -> str:
@@ -55,6 +57,9 @@ class Project:
     @cached_property
     def keys(self) -> DeclaredKeys:
         return DeclaredKeys(self.manifest)
+
+    def rendered(self, id: str) -> Model | None:
+        return self.models.get(id) or self.upstream.get(id)
 
     def rendering(self, model: Model, *, incremental: bool = False) -> Rendering:
         """Parses on demand. Syntax trees are large, so keep it only while working on the model."""

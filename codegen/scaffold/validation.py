@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +11,9 @@ import msgspec
 from codegen import files
 from codegen.project.manifest import Node
 from codegen.project.model import Project, Skipped
-from codegen.project.rendering import Unreadable
 from codegen.project.settings import Settings
+from codegen.rules.stamps import Stamps, stamps
 from codegen.rules.templates import Templates
-from codegen.rules.volatile import stamp_columns
 from codegen.scaffold.baseline import Baseline, Counterpart
 from codegen.scaffold.entries import Wanted
 from codegen.scaffold.generated import GeneratedTest
@@ -38,7 +36,8 @@ _ON_PARITY = """\
 _ON_AUDIT_HELPER = """\
 {{%- set base = {base} %}}
 {{%- set current = {current} %}}
-{{%- set columns = dbt_utils.star(base{excluded}) %}}
+{{%- set excluded = {excluded} %}}
+{{%- set columns = dbt_utils.star(base, except=excluded) %}}
 
 with row_sets as (
     {{{{ audit_helper.compare_queries(
@@ -55,7 +54,9 @@ counts as (
     select
         (select coalesce(sum(count), 0) from row_sets where not in_b) as only_in_base,
         (select coalesce(sum(count), 0) from row_sets where not in_a) as only_in_current,
-        (select count(*) from column_lists where not has_data_type_match{ignored}) as differing_columns
+        (select count(*) from column_lists where not has_data_type_match
+            {{%- for name in excluded %}} and lower(column_name) <> {{{{ parity.text_literal(name | lower) }}}}{{% endfor -%}}
+        ) as differing_columns
 )
 
 select
@@ -88,10 +89,13 @@ class Validator:
         for node in (node for nodes in (manifest.disabled or {}).values() for node in nodes):
             if node["resource_type"] == "model" and node["name"].startswith("validate_"):
                 known[node["name"]] = msgspec.convert(node, Node)
-        for subject in self._subjects(whole_project=whole_project):
+        subjects = self._subjects(whole_project=whole_project)
+        stamped = stamps(self.project, self.templates, (node.unique_id for node in subjects))
+        for subject in subjects:
             name = f"validate_{stem(subject)}"
+            model = known.get(name) or self._new_node(name)
             try:
-                yield self._validation(subject, known.get(name) or self._new_node(name))
+                yield self._validation(subject, model, stamped[subject.unique_id])
             except _Declined as reason:
                 yield Skipped(subject.unique_id, f"no validation model: {reason}")
 
@@ -115,7 +119,7 @@ class Validator:
             resource_type="model",
         )
 
-    def _validation(self, subject: Node, node: Node) -> Validation:
+    def _validation(self, subject: Node, node: Node, stamped: Stamps) -> Validation:
         if subject.materialized == "ephemeral":
             raise _Declined("it is ephemeral, so it has no table to compare")
         if not (counterpart := self.baseline.of(subject)):
@@ -130,7 +134,7 @@ class Validator:
         on_audit_helper = "audit_helper" in self.use or (
             "audit_helper." in text and "parity" not in self.use
         )
-        options = {**self._options(subject), **counterpart.options}
+        options = {**self._options(subject, stamped), **counterpart.options}
         body = _sql(subject, counterpart, options, on_audit_helper=on_audit_helper)
         after = before
         action: Action = "unchanged"
@@ -145,18 +149,17 @@ class Validator:
         edit = FileChanges(files.Edit(path, before, after), (change,))
         return Validation(edit, Wanted(node, [test]), on_audit_helper)
 
-    def _options(self, subject: Node) -> dict[str, Any]:
-        stamps: set[str] = set()
-        if model := self.project.models.get(subject.unique_id):
-            with suppress(Unreadable):
-                stamps = stamp_columns(self.project.rendering(model), self.templates.uses(subject))
+    def _options(self, subject: Node, stamped: Stamps) -> dict[str, Any]:
         usable = (
-            k.columns
-            for k in self.project.keys.of(subject.unique_id)
-            if all(map(_COLUMN.fullmatch, k.columns))
+            [column.strip('"`') for column in key.columns]
+            for key in self.project.keys.of(subject.unique_id)
+            if all(map(_COLUMN.fullmatch, key.columns))
         )
-        key = [column.strip('"`') for column in next(usable, ())]
-        options = {"key": key, "exclude_columns": sorted(stamps - set(key))}
+        options = {
+            "key": next((k for k in usable if stamped.columns.isdisjoint(map(str.lower, k))), []),
+            "clock_columns": sorted(stamped.single),
+            "exclude_columns": sorted(stamped.columns - stamped.single),
+        }
         return {name: value for name, value in options.items() if value}
 
 
@@ -185,19 +188,15 @@ def _sql(
 
 
 def _on_audit_helper(base: str, current: str, options: dict[str, Any]) -> str:
-    if others := sorted(options.keys() - {"key", "exclude_columns"}):
+    if others := sorted(options.keys() - {"key", "exclude_columns", "clock_columns"}):
         raise _Declined(f"audit_helper has nothing like `{others[0]}`")
     key, excluded = (_names(options.get(name)) for name in ("key", "exclude_columns"))
-    lowered = [name.lower() for name in excluded]
+    clocks = _names(options.get("clock_columns"))
     return _ON_AUDIT_HELPER.format(
         base=base,
         current=current,
         key=f"        primary_key={', '.join(key)!r},\n" * bool(key),
-        excluded=f", except={excluded!r}" * bool(excluded),
-        ignored="".join(
-            f" and lower(column_name) <> {{{{ parity.text_literal({name!r}) }}}}"
-            for name in lowered
-        ),
+        excluded=repr(excluded) + f" + parity.clock_columns(base, {clocks!r})" * bool(clocks),
     )
 
 

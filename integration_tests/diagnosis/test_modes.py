@@ -52,6 +52,23 @@ def test_compare_counts_rows_shows_them_on_request_and_outlives_an_error(shop):
     assert "Zanzibar" in str(nodes["tie"]["samples"])
 
 
+def test_a_column_that_has_become_a_clock_differs_without_the_old_code(new_project, duckdb):
+    orders = "select id, now() as loaded_at, {} as due from range(3) as ids (id)"
+    files = {"models/orders.sql": orders.format("timestamptz '2026-01-01' + to_days(id)")}
+    settings = {"models": {"+materialized": "table"}}
+    shop = new_project(duckdb, files, targets=("prod", "dev"), settings=settings, package=False)
+    shop.dbt("run").expect()
+    shop.write({"models/orders.sql": orders.format("now()")})
+    shop.dbt("run", "--target", "dev").expect()
+
+    flags = "--base", "prod", "--current", "dev", "--key", "id", "--format", "json"
+    (node,) = shop.codegen("diagnose", *flags).expect(1).json()["nodes"]
+
+    assert (node["differing_columns"], node["left_out"]) == ({"due": 3}, ["loaded_at"])
+    assert node["notes"][0].startswith("due is compared")
+    assert counts(node) == {"stale?": 3, "clock": 3}
+
+
 def test_one_side_alone_finds_gaps_stale_tables_and_ties_that_matter(shop):
     flags = "--current", "uat", "--exclude", "never_built", "--format", "json"
     nodes = by_name(shop.codegen("diagnose", *flags).expect(1))

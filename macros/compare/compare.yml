@@ -9,7 +9,12 @@ macros:
       For `dbt run-operation`. Compares `current` with `base`, prints a report, and exits with 1 on
       failure. `format: json` prints the result as JSON.
   - name: compare_summary
-    description: For validation models. Runs the comparison, and selects one row with its verdict and counts.
+    description: >
+      For validation models. Runs the comparison, and selects one row with its verdict and counts.
+      `clock_columns` are left out, unless `base` holds several values there.
+  - name: clock_columns
+    description: >
+      Those of `names` that can hold the clock of one build, as `base` has at most one value there.
   - name: run_comparison
     description: Runs the eight steps, given a mapping of options, and returns the result as plain data.
   - name: comparison_report

@@ -115,7 +115,7 @@ def test_the_targets_hold_no_secret(run, file):
 @pytest.mark.parametrize(
     ("condition", "warns"),
     [
-        ("target.name == 'pr_current'", True),
+        ("target.name == 'pr_base'", True),
         ("target.name in ['ci', 'pr_current']", True),
         ("target.schema.startswith('pr_')", True),
         ("'base' in target.name | lower", True),

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from codegen.project.manifest import Node
 from codegen.project.model import Model, Project
-from codegen.project.rendering import Unreadable
+from codegen.project.rendering import Rendering, Unreadable
 from codegen.rules.volatile import stamp_columns
 from codegen.rules.watermarks.filters import IncrementalFilter, incremental_filters
 from codegen.rules.watermarks.lineage import Lineage, Output
@@ -121,11 +121,16 @@ def _is_merged(node: Node, column: str) -> bool:
 def _upstream_stamps(project: Project, node: Node, depth: int = 3) -> set[str]:
     """The load timestamps that the nearest ancestors add."""
     stamps: set[str] = set()
-    for parent in filter(None, map(project.models.get, node.depends_on.nodes)):
-        try:
-            stamps |= {name.lower() for name in stamp_columns(project.rendering(parent))}
-        except Unreadable:
-            continue
+    for parent in filter(None, map(project.rendered, node.depends_on.nodes)):
+        stamps |= _stamps_in(parent.sql, project.dialect)
         if depth > 1:
             stamps |= _upstream_stamps(project, parent.node, depth - 1)
     return stamps
+
+
+@cache
+def _stamps_in(sql: str, dialect: str) -> set[str]:
+    try:
+        return {name.lower() for name in stamp_columns(Rendering("", sql, dialect))}
+    except Unreadable:
+        return set()
