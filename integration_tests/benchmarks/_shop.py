@@ -5,16 +5,16 @@ from integration_tests.harness import Project
 SIDES = "test", "uat"
 
 FIRST = """
-    {{{{ config(materialized='{materialized}', unique_key='id') }}}}
-    select * from {{{{ source('raw', '{source}') }}}}
-    {{% if is_incremental() %}} where ts > (select max(ts) from {{{{ this }}}}) {{% endif %}}
+    {{{{ config(materialized='incremental', unique_key='id') }}}}
+    select * from {{{{ source('raw', '{source}') }}}} where true
+    {{% if is_incremental() %}} and ts > (select max(ts) from {{{{ this }}}}) {{% endif %}}
 """
-BRANCH = "{% if target.name == 'uat' %} where id > 50 {% endif %}"
+BRANCH = "{% if target.name == 'uat' %} and id > 50 {% endif %}"
 NEXT = """
     select o.id, o.ts, o.customer_id, o.status, o.reference, o.quantity, c.country,
         cast(o.amount + {step} as decimal(12, 2)) as amount,
         cast(o.ts as date) as ordered_on,
-        sum(o.quantity) over (partition by o.id) as total_quantity
+        {window} over (partition by o.id order by o.ts) as running
     from {{{{ ref('{parent}') }}}} as o
     left join {{{{ source('raw', 'customers') }}}} as c on c.id = o.customer_id
 """
@@ -30,16 +30,22 @@ def orders(first, last, start):
 
 
 def shop(folder, engine, models, rows):
-    """Of each 20 chains, the first has a watermark gap, and the second a target branch."""
+    """A chain starts with an incremental model, and ends with a row_number().
+
+    Of each 20 chains, the first has a watermark gap, and the second a target branch.
+    """
     files, keys = {}, []
     chains = max(2, models // 10)
     for chain in range(chains):
         names = [f"m{chain}_{step}" for step in range(len(range(chain, models, chains)))]
-        kind, source = ("incremental", "late") if chain % 20 == 0 else ("table", "orders")
-        files[f"models/{names[0]}.sql"] = FIRST.format(materialized=kind, source=source)
+        source = "orders" if chain % 20 else "late"
+        files[f"models/{names[0]}.sql"] = FIRST.format(source=source)
         files[f"models/{names[0]}.sql"] += BRANCH * (chain % 20 == 1)
         for step, name in enumerate(names[1:], 1):
-            files[f"models/{name}.sql"] = NEXT.format(step=step, parent=names[step - 1])
+            window = "row_number()" if name == names[-1] else "sum(o.quantity)"
+            files[f"models/{name}.sql"] = NEXT.format(
+                step=step, parent=names[step - 1], window=window
+            )
         keys += (
             {"name": name, "columns": [{"name": "id", "data_tests": ["unique"]}]} for name in names
         )

@@ -7,8 +7,8 @@ It needs a compiled dbt project of that size at `<peers>/large-project`, with it
 import json
 import subprocess
 import sys
-import time
-from pathlib import Path
+
+from integration_tests.benchmarks._bench import watch
 
 MODELS = 1_500
 # The floor gets the same settings of the garbage collector as `scan`.
@@ -39,13 +39,12 @@ def run(bench):
     count = _cut(project / "target/manifest.json", manifest, 100 if bench.quick else MODELS)
     scan = *codegen, "scan", "--project-dir", project, "--manifest", manifest
     ours = seconds(*scan)
+    _, megabytes = watch(scan, bench.folder, 1)
     floor = seconds(sys.executable, "-c", FLOOR, manifest)
-    bench.report(f"scan, {count:,} models", ours, floor, "load and parse", target=0.5)
+    bench.report(f"scan, {count:,} models", ours, floor, "load and parse", 0.5, megabytes)
     assay = bench.pypi_peer("dbt-assay") / "assay"
     peer = seconds(assay, "check", "--target", manifest.parent, "--json", repeats=1)
     bench.report(f"scan, {count:,} models", ours, peer, "dbt-assay", target=5)
-    if sys.platform == "linux":
-        print(f"  peak memory of all its processes: {_peak_megabytes(scan, bench.folder):.0f} MB")
 
 
 def _cut(source, copy, count):
@@ -69,24 +68,3 @@ def _cut(source, copy, count):
 def _run(command, folder):
     done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
     assert done.returncode in (0, 1) and b"Traceback" not in done.stderr, done.stderr
-
-
-def _peak_megabytes(command, folder):
-    """The sum of proportional set sizes, which counts a shared page once."""
-    peak = 0
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        while process.poll() is None:
-            try:
-                children = (
-                    Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-                )
-                texts = [
-                    Path(f"/proc/{id}/smaps_rollup").read_text() for id in (process.pid, *children)
-                ]
-            except OSError:
-                continue
-            peak = max(peak, sum(int(text.split("Pss:")[1].split()[0]) for text in texts if text))
-            time.sleep(0.05)
-    return peak / 1024
