@@ -56,6 +56,11 @@ def test_against_another_target(new_project, postgres):
     assert project.query(counts + "keyless") == [(199, 0, 1, 1)]
     assert "1 of 200 rows" in validation.stdout
 
+    compared = project.codegen("compare", "--base", "prod", *ON, "--format", "json").expect(1)
+
+    differing = {n["name"] for n in compared.json()["nodes"] if n["verdict"] != "pass"}
+    assert differing == {"changed", "keyless", "dated"}
+
 
 def test_against_legacy_tables(new_project, duckdb):
     project = new_project(duckdb, FILES, settings=SETTINGS)

@@ -74,6 +74,7 @@ def cli() -> None:
 
     Exit codes: 0 nothing found, 1 something found, 2 the job could not be done.
     """
+    sys.setrecursionlimit(10_000)  # Following one CTE to the next takes several frames.
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from codegen.compare.artifacts import Artifacts, read_artifacts
 from codegen.compare.git_ref import checkout
 from codegen.errors import ParityError
 from codegen.project.dbt import Dbt, Selection
-from codegen.project.manifest import Node
+from codegen.project.manifest import VALIDATION_TAG, Node
 from codegen.project.model import Project
 from codegen.project.overlay import OWN_TESTS, Overlay, overlay
 from codegen.project.parsing import Parsed, parse_project
@@ -69,8 +69,8 @@ class Environment:
 
     @property
     def selected(self) -> list[str]:
-        """The selected models that have a relation."""
-        ids = (node.unique_id for node in self.parsed.selected)
+        """The selected models that have a relation. A validation model holds only a verdict."""
+        ids = (node.unique_id for node in self.parsed.selected if VALIDATION_TAG not in node.tags)
         return [id for id in ids if self.relation(id)]
 
     @property

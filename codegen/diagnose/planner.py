@@ -13,6 +13,7 @@ from codegen.diagnose.plan import Arrow, End, Plan
 from codegen.diagnose.program import Code, read_program
 from codegen.diagnose.subject import Subject
 from codegen.diagnose.variants import Hold, Variants
+from codegen.project.rendering import TOO_DEEP, Unreadable
 
 AGES = (timedelta(hours=1), *(timedelta(days) for days in (1, 2, 3, 4, 5, 6, 7, 14, 30)))
 """How far back a model is replayed when its build's time is not known."""
@@ -39,11 +40,12 @@ def plans(subject: Subject, depth: Depth) -> list[Plan]:
     """One plan, or one for each connection, base's first. Raises `Unreadable`."""
     session = subject.session
     base, current = session.base, session.current
-    if not base:
-        return [_Planner(subject, depth).plan(None, current)]
-    if session.warehouse.is_shared:
-        return [_Planner(subject, depth).plan(base, current)]
-    return [_Planner(subject, depth).plan(*ends) for ends in ((base, None), (None, current))]
+    is_whole = not base or session.warehouse.is_shared
+    parts = [(base, current)] if is_whole else [(base, None), (None, current)]
+    try:
+        return [_Planner(subject, depth).plan(*ends) for ends in parts]
+    except RecursionError as error:
+        raise Unreadable(TOO_DEEP) from error
 
 
 class _Planner:

@@ -8,6 +8,9 @@ import msgspec
 
 from codegen.errors import ParityError
 
+VALIDATION_TAG = "parity_validation"
+"""The dbt tag of the validation models that `scaffold` writes."""
+
 
 class DependsOn(msgspec.Struct, frozen=True):
     nodes: tuple[str, ...] = ()

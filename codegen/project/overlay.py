@@ -118,13 +118,17 @@ def _copy(settings: Settings, copy: Path) -> dict[str, Any]:
                     settings.root / folder,
                     copy / _inside(settings.root, folder),
                     copy_function=shutil.copyfile,
-                    ignore=shutil.ignore_patterns("__pycache__", ".git", ".#*"),
-                    ignore_dangling_symlinks=True,
+                    ignore=_not_copied,
                     dirs_exist_ok=True,
                 )
     for directory, _, _ in copy.walk():
         directory.chmod(0o700)  # copytree passes on the mode of a read-only project
     return values
+
+
+def _not_copied(folder: str, names: list[str]) -> list[str]:
+    """copytree's own `ignore_dangling_symlinks` drops relative links that are sound."""
+    return [n for n in names if n in ("__pycache__", ".git") or not Path(folder, n).exists()]
 
 
 def _inside(root: Path, folder: str) -> str:

@@ -11,6 +11,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from codegen.project.source_map import SourceMap
 
 EPHEMERAL_PREFIX = "__dbt__cte__"
+TOO_DEEP = "its SQL is nested too deeply to be followed"
 # dbt 2 puts the model's SQL in a subquery, where dbt 1 adds to its WITH clause.
 _EPHEMERAL_WRAPPER = re.compile(
     r"--EPHEMERAL-SELECT-WRAPPER-START\nselect \* from \(\n(.*)\n--EPHEMERAL-SELECT-WRAPPER-END\n",
@@ -62,7 +63,7 @@ class Rendering:
                 f"its SQL cannot be parsed: {cause.partition(' but got')[0]}"
             ) from error
         except RecursionError as error:
-            raise Unreadable("its SQL is nested too deeply to be parsed") from error
+            raise Unreadable(TOO_DEEP) from error
         queries = [s for s in statements if s and not isinstance(s, exp.Semicolon)]
         if len(queries) != 1 or not isinstance(queries[0], exp.Query | exp.Values):
             raise Unreadable("its SQL is not a single query")

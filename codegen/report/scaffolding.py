@@ -7,9 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from codegen import __version__
+from codegen.project.manifest import VALIDATION_TAG
 from codegen.project.settings import bundled_package
 from codegen.scaffold.run import Scaffolding
-from codegen.scaffold.validation import SWITCH, TAG
+from codegen.scaffold.validation import SWITCH
 from codegen.wording import count
 
 _ON_THE_HUB = {
@@ -35,7 +36,7 @@ def text(result: Scaffolding, *, written: bool) -> str:
             fix = "run scaffold" if test.is_mended else "correct its ref() or source()"
             lines.append(f"  {test.file}: {test.name}  (fix: {fix})")
     if written and any(change.kind == "model" for change in result.changes):
-        command = f"dbt build --select +tag:{TAG} --vars '{{{SWITCH}: true}}'"
+        command = f"dbt build --select +tag:{VALIDATION_TAG} --vars '{{{SWITCH}: true}}'"
         lines += ["", "Validation models are off until you ask for them:", f"  {command}"]
     return "\n".join([*lines, "", _summary(result, written=written)]).lstrip("\n")
 

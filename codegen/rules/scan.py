@@ -7,7 +7,7 @@ from typing import Any
 
 from codegen.project.manifest import Node
 from codegen.project.model import Model, Project, Skipped
-from codegen.project.rendering import Unreadable
+from codegen.project.rendering import TOO_DEEP, Unreadable
 from codegen.rules.catalog import RULES
 from codegen.rules.checks import environment
 from codegen.rules.checks.late_rows import watermarks
@@ -106,7 +106,7 @@ def _scan_model(
         except Unreadable as error:
             reasons.append(str(error))
         except RecursionError:
-            reasons.append("it is nested too deeply to be followed")
+            reasons.append(TOO_DEEP)
     return found, [Skipped(model.node.unique_id, reason) for reason in reasons]
 
 

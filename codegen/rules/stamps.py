@@ -50,7 +50,7 @@ def stamps(project: Project, templates: Templates, ids: Iterable[str]) -> defaul
 def own_stamps(project: Project, templates: Templates, model: Model) -> set[str]:
     try:
         columns = stamp_columns(project.rendering(model), templates.uses(model.node))
-    except Unreadable:
+    except Unreadable, RecursionError:
         return set()
     return {column.lower() for column in columns}
 
@@ -85,5 +85,5 @@ def _passed_on(project: Project, model: Model, stamped: Mapping[str, Stamps]) ->
     try:
         sql = read_instead(project.rendering(model).sql, dialect, selects)
         return {column.lower() for column in stamp_columns(Rendering("", sql, dialect))}
-    except Unreadable, SqlglotError:
+    except Unreadable, SqlglotError, RecursionError:
         return set()

@@ -6,7 +6,7 @@ from typing import Any
 
 from codegen.project.manifest import Node
 from codegen.project.model import Model, Project, Skipped
-from codegen.project.rendering import Unreadable
+from codegen.project.rendering import TOO_DEEP, Unreadable
 from codegen.rules.parallel import in_parallel
 from codegen.rules.scan import TAG, environment_dependent
 from codegen.rules.templates import Templates
@@ -80,7 +80,7 @@ def _plan_model(
         except Unreadable as reason:
             planned.append(Skipped(id, str(reason)))
         except RecursionError:
-            planned.append(Skipped(id, "its SQL is nested too deeply to be followed"))
+            planned.append(Skipped(id, TOO_DEEP))
         else:
             is_declined = any(isinstance(one, Skipped) for one in found)
             if not (is_declined and present.intersection(kinds)) or _is_readable(project, model):

@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from codegen import files
-from codegen.project.manifest import Node
+from codegen.project.graph import ancestors
+from codegen.project.manifest import VALIDATION_TAG, Node
 from codegen.project.model import Project, Skipped
 from codegen.project.settings import Settings
 from codegen.rules.stamps import Stamps, stamps
@@ -20,7 +21,6 @@ from codegen.scaffold.generated import GeneratedTest
 from codegen.scaffold.own_tests import VALIDATION_PASSES, Action, Change, stem
 from codegen.scaffold.properties import FileChanges
 
-TAG = "parity_validation"
 SWITCH = "parity_validate"
 
 _HEADER = "{{#- Written by dbt-parity scaffold ({}). Once you edit it, it is left alone. -#}}\n"
@@ -102,12 +102,12 @@ class Validator:
     def _subjects(self, *, whole_project: bool) -> list[Node]:
         manifest = self.project.manifest
         selected = sorted({*self.project.models, *(one.node for one in self.project.skipped)})
-        subjects = [manifest[id] for id in selected if TAG not in manifest[id].tags]
+        subjects = [manifest[id] for id in selected if VALIDATION_TAG not in manifest[id].tags]
         if not whole_project:
             return subjects
         if self.baseline.is_a_selection:
             return [node for node in subjects if node.unique_id in self.baseline.by_model]
-        read = {parent for node in subjects for parent in node.depends_on.nodes}
+        read = ancestors([manifest], (id for node in subjects for id in node.depends_on.nodes))
         return [n for n in subjects if n.unique_id not in read and n.materialized != "ephemeral"]
 
     def _new_node(self, name: str) -> Node:
@@ -176,7 +176,7 @@ def _sql(
     # A private model can be read only from within its group.
     is_private = subject.config.get("access") == "private"
     group = f", group={subject.config.get('group')!r}" * is_private
-    config = f"enabled=var('{SWITCH}', false), materialized='table', tags=['{TAG}']{group}"
+    config = f"enabled=var('{SWITCH}', false), materialized='table', tags=['{VALIDATION_TAG}']"
     if on_audit_helper:
         select = _on_audit_helper(base, current, options)
     else:
@@ -184,7 +184,7 @@ def _sql(
         select = _ON_PARITY.format(
             arguments="".join(f"    {name}={value},\n" for name, value in arguments.items())
         )
-    return f"{{{{ config({config}) }}}}\n\n{select}"
+    return f"{{{{ config({config}{group}) }}}}\n\n{select}"
 
 
 def _on_audit_helper(base: str, current: str, options: dict[str, Any]) -> str:

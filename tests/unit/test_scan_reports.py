@@ -57,6 +57,31 @@ def test_text(run):
     ]
 
 
+def test_deep_sql_is_followed_up_to_the_stated_limits_and_skipped_far_past_them(run):
+    ranked = "select id, row_number() over (order by at) as n from t"
+
+    def chain(count):
+        steps = "".join(f", c{n + 1} as (select * from c{n})" for n in range(count))
+        return f"with c0 as ({ranked}){steps} select * from c{count} where n = 1"
+
+    models = {
+        "ctes": chain(1000),
+        "subqueries": "select * from (" * 500 + ranked + ") as s" * 500,
+        "unions": " union all ".join([ranked] + ["select 1, 1"] * 1000),
+        "too_many_ctes": chain(3000),
+        "too_many_brackets": f"{ranked} where {'(' * 50_000}true{')' * 50_000}",
+    }
+    outcome = run(models, "--format", "json")
+
+    assert [file for file, _, _ in found(outcome)] == [
+        f"models/{name}.sql" for name in ("ctes", "subqueries", "unions")
+    ]
+    assert {entry["node"] for entry in json.loads(outcome.stdout)["skipped"]} == {
+        "model.shop.too_many_ctes",
+        "model.shop.too_many_brackets",
+    }
+
+
 def test_notes_alone_exit_0(run):
     assert run({"b": "select now() as loaded"}).exit_code == 0
 

@@ -72,6 +72,15 @@ def test_the_end_of_the_dag_is_the_default(project):
     ]
 
 
+def test_a_model_that_is_read_through_a_package_is_no_end(project):
+    theirs = msgspec.structs.replace(model("theirs", "orders"), package_name="kit")
+    last = model("last", "theirs")
+    project.manifest.nodes.update({node.unique_id: node for node in (theirs, last)})
+    project.models[last.unique_id] = Model(last, last.raw_code)
+
+    assert [c.name for c in run(project, "prod").changes if c.kind == "model"] == ["validate_last"]
+
+
 def test_a_model_follows_the_baseline_until_it_is_edited(project):
     run(project, "prod", "audit_helper")
     assert run(project, "prod").changed_files == []
