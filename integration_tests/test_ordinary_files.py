@@ -22,6 +22,7 @@ CLEAN = {
     "models/latest.sql": LATEST,
     "models/by_env.sql": BY_ENV,
     "models/schema.yml": "sources:\n  - name: raw\n    tables:\n      - name: orders\n",
+    "models/gone.sql": "select 1 as id",
     "test.env": "SHOP_REGION=süd\n",
 }
 
@@ -39,6 +40,7 @@ AS_SAVED = {
     "../elsewhere/by_env.sql": on_windows(BY_ENV),
     "my models/Quellen ä.yaml": on_windows("{sources: [{name: raw, tables: [{name: orders}]}]}"),
     "my models/empty.yml": "",
+    "my models/gone.sql": on_windows("select 1 as id"),
     "test.env": on_windows('# Größe\n\nexport SHOP_REGION = "süd"  # the south\n'),
 }
 
@@ -50,6 +52,8 @@ def day_of_work(shop):
         create table raw.orders as from (values (1, 'süd', 1), (1, 'süd', 2), (2, 'west', 1)) t (id, region, ts)
     """)
     shop.dbt("run", "--target-path", "built", env={"SHOP_REGION": "süd"}).expect()
+    next(shop.root.glob("*/gone.sql")).unlink()
+    commit(shop.root)
     shop.dbt("run", "--target", "uat").expect()
     if shop.root.name != "clean":
         to_windows(shop.root / "built/manifest.json")
@@ -90,7 +94,7 @@ def to_windows(file):
 
 def commit(folder):
     identity = "-c", "user.name=test", "-c", "user.email=test@example.com"
-    for command in ["init"], ["add", "."], [*identity, "commit", "-m", "Start"]:
+    for command in ["add", ":/", ":!*.duckdb"], [*identity, "commit", "-m", "Start"]:
         subprocess.run(["git", *command], cwd=folder, check=True, capture_output=True)
 
 
@@ -106,7 +110,7 @@ def test_each_command_gives_the_same_result(duckdb, tmp_path, is_clean):
         (root / "my models/by_env.sql").symlink_to("../../elsewhere/by_env.sql")
         (root / "my models/.#by_env.sql").symlink_to("an editor's lock")
     shop.write({".gitignore": "dbt_packages\n"})
-    commit(repository)
+    subprocess.run(["git", "init", "--quiet"], cwd=repository, check=True)
 
     tests = ["parity__by_env_env_vars", "parity__latest_ties_row_number"]
     assert day_of_work(shop) == {
@@ -115,7 +119,11 @@ def test_each_command_gives_the_same_result(duckdb, tmp_path, is_clean):
             ("model.shop.latest", 4, "order-may-tie"),
         ],
         "new findings": [],
-        "causes": {"latest": [], "by_env": [("parameter", 2, True)]},
+        "causes": {
+            "latest": [],
+            "by_env": [("parameter", 2, True)],
+            "gone": [("model-changed", 0, True)],
+        },
         "written": tests,
         "tests": dict(zip(tests, ["fail", "pass"], strict=True)),
     }

@@ -139,6 +139,9 @@ def _parse(side: _Opened, selection: Selection) -> Environment:
     project = Project(side.copy.settings.root, parsed.manifest, {})
     if side.artifacts:
         project = side.artifacts.as_built(project)
+    if side.artifacts and side.role == "base" and not selection:
+        # The run may have built models whose files are gone, which dbt cannot list.
+        parsed = replace(parsed, selected=tuple(project.manifest.of_type("model")))
     return Environment(
         side.role, target["name"], side.copy, target, parsed, project, side.artifacts, side.commit
     )
