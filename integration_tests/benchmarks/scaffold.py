@@ -99,15 +99,21 @@ def _time_to_parse(templates):
 
 
 def _scaffold(project):
-    """The seconds that the command spends in dbt, and those of the rest."""
+    """The seconds in which some dbt runs, and those of the rest."""
     timed, log = project.root / "timed-dbt", project.root / "dbt-seconds"
     log.write_text("")
     timed.write_text(
-        "#!/usr/bin/env bash\nTIMEFORMAT='%R'\n"
-        f'{{ time {shlex.quote(DBT)} "$@" 2>&1; }} 2>>{shlex.quote(str(log))}\n'
+        "#!/usr/bin/env bash\nstart=$EPOCHREALTIME\n"
+        f'{shlex.quote(DBT)} "$@"\ncode=$?\n'
+        f"echo $start $EPOCHREALTIME >>{shlex.quote(str(log))}\nexit $code\n"
     )
     timed.chmod(0o755)
     start = time.perf_counter()
     project.codegen("scaffold", "--dbt", timed).expect(0)
-    in_dbt = sum(map(float, log.read_text().split()))
+    in_dbt = reached = 0
+    for began, ended in sorted(
+        list(map(float, line.split())) for line in log.read_text().splitlines()
+    ):
+        in_dbt += max(ended - max(began, reached), 0)
+        reached = max(reached, ended)
     return in_dbt, time.perf_counter() - start - in_dbt
